@@ -36,6 +36,13 @@ class Basis:
         every = cls(features, curves[left], curves[right])
         return every[every.order < CURVES]
 
+    @classmethod
+    def ramps(cls, features: Features, column: int, partner: int) -> "Basis":
+        """One column's ramps, each times another's first curve."""
+        ramps = (features.column == column) & (features.order == CURVES)
+        first = (features.column == partner) & (features.order == 0)
+        return cls(features, *np.nonzero(ramps[:, None] & first))
+
     def __len__(self) -> int:
         return len(self.left)
 

@@ -1,5 +1,7 @@
 """A few smooth functions of each column, free of its units, from which every basis is built."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .arrays import Floats, Ints, blocks
@@ -16,10 +18,11 @@ class Features:
     ramp). A column with few values has fewer features, and unless `curved` each has only its line.
     """
 
-    def __init__(self, x: Floats, room: int, curved: bool = True) -> None:
-        """Ramps grow slowly in number with the rows, as long as there is `room` for that many features."""
-        n_ramps = min(round(8 * (len(x) / 500) ** 0.25), 16, room // x.shape[1] - CURVES)
-        n_ramps = n_ramps if n_ramps >= 4 and curved else 0
+    def __init__(self, x: Floats, room: int, curved: bool = True, ramped: Sequence[int] = ()) -> None:
+        """Ramps grow slowly in number with the rows. Without `room` for all, only `ramped` columns get any."""
+        n_ramps, spare = min(round(8 * (len(x) / 500) ** 0.25), 16), room // x.shape[1] - CURVES
+        if min(n_ramps, spare) >= 4:
+            n_ramps, ramped = min(n_ramps, spare), range(x.shape[1])
         x = np.ascontiguousarray(x.T)
         self.low = x.min(axis=1, keepdims=True)
         ordered = np.sort(x - self.low, axis=1)
@@ -42,7 +45,8 @@ class Features:
         self.curves = np.nonzero(kept)
 
         knots = ordered[:, np.linspace(0.02 * x.shape[1], 0.98 * x.shape[1], n_ramps + 1).astype(int)]
-        self.ramp_column, step = np.nonzero((np.diff(knots) > 0) & kept[:, -1:])
+        wanted = kept[:, -1] & np.isin(np.arange(len(x)), ramped)
+        self.ramp_column, step = np.nonzero((np.diff(knots) > 0) & wanted[:, None])
         self.ramp_start = (self.low + knots)[self.ramp_column, step, None]
         self.ramp_width = np.diff(knots)[self.ramp_column, step, None]
         sums = [self._ramps(x[:, rows]).sum(axis=1, keepdims=True) for rows in blocks(x.shape[1], len(step))]

@@ -142,7 +142,7 @@ def _analyse(
         pools, nuisances = make_pools(folds, []), []
         rows, everything = list(discovered_rows(pools, folds)), scores_table(study, folds)
     else:
-        *folds, riesz = run("Discovery", [*training, partial(Riesz, study.data, study.design.weights)])
+        riesz, *folds = run("Discovery", [partial(Riesz.of, study), *training])
         models = [replace(fold, scores={}) for fold in folds]  # every task would carry all pairs' scores
         blocks = [
             partial(estimate_effects, study, models, riesz, block, options) for block in effect_blocks(study)

@@ -19,7 +19,7 @@ from .options import Options
 DRAWS = 2000
 # Taking the estimates as the truth would make a lucky winner look clear, so each gap between two candidates
 # is first shrunk by this many of its standard errors. A gap still wider than CLEAR is never crossed.
-SHRINK = 1.5
+SHRINK = 2.5
 CLEAR = 4
 # Only this many of the nearest candidates take part.
 RIVALS = 60

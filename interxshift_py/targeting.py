@@ -60,16 +60,18 @@ def _inflation(leverage: Floats, residual: Floats, predicted: Floats, binary: bo
 
     When a few rows have most of the leverage and happen to hold no event or large error, the spread seen is
     far too small. So it is raised toward what the usual noise implies, by at most its own standard error.
+    That error counts skew but not heavy tails: with symmetric noise, a small spread brings a small error too.
     """
     if binary:
-        noise = fourth_moment = np.clip(predicted * (1 - predicted), 0, None)
+        noise = wobble = np.clip(predicted * (1 - predicted), 0, None)
     else:
         used = np.atleast_2d(leverage).any(axis=0)
-        moments = ((used * residual**power).sum() / max(used.sum(), 1) for power in (2, 4))
-        noise, fourth_moment = (np.full_like(residual, moment) for moment in moments)
+        second, third = ((used * residual**power).sum() / max(used.sum(), 1) for power in (2, 3))
+        noise = np.full_like(residual, second)
+        wobble = 2 * noise**2 + third**2 / max(second, 1e-300)  # the variance of a squared residual
     squares = leverage**2
     seen = np.maximum(squares @ residual**2, 1e-300)
-    return np.sqrt(1 + np.clip(squares @ noise - seen, 0, np.sqrt(squares**2 @ fourth_moment)) / seen)
+    return np.sqrt(1 + np.clip(squares @ noise - seen, 0, np.sqrt(squares**2 @ wobble)) / seen)
 
 
 def estimate(
@@ -81,8 +83,9 @@ def estimate(
     """
     sign, q, h = signs(len(nuisance.q)), nuisance.q, nuisance.h[0]
     targeted, gain = fluctuate(nuisance, y, weights, binary, fluctuation == "weighted")
-    # A gain under one leans on the outcome model, whose own error the scores would then leave out. So does the
-    # one-step estimate wherever the gain is over one.
-    shares = one_step(sign @ q, max(abs(gain), 1) * h, y, q[0], weights, binary)[1]
+    # An estimate that moves less than the score, or less than the standard fluctuation would move it, leans on
+    # the outcome model, whose own error the scores would then leave out.
+    standard = fluctuate(nuisance, y, weights, binary, False)[1] if fluctuation == "weighted" else gain
+    shares = one_step(sign @ q, max(abs(gain), abs(standard), 1) * h, y, q[0], weights, binary)[1]
     values = sign @ targeted if estimator == "tmle" else sign @ q + h * (y - q[0])
     return float(np.average(values, weights=weights)), shares

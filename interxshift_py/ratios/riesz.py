@@ -1,6 +1,6 @@
 """The density ratio as a Riesz representer: weights that reproduce a shift's effect on every basis term."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -11,6 +11,8 @@ from ..features import CURVES, Features
 from ..folds import Split
 from ..intervention import Intervention, Target, parts, worlds
 from ..learners.ridge import cholesky
+from ..study import Study
+from .curvature import Shape, curvature
 
 SHARED_TERMS = 600
 OWN_TERMS = 150
@@ -21,28 +23,35 @@ COLUMN_VARIANCE = np.array([3, 0.15, 0.01, 0.01])
 OWN_PAIR_VARIANCE = 0.1
 OTHER_PAIR_VARIANCE = 0.0015
 PAIR_DECAY = 0.02
+# Where the outcome bends, its slope between two quantiles may be wrong by this multiple of the curvature.
+CURVE_ERROR = 0.3
+SURFACE_ERROR = 3
+BENT_SURFACES = 5
 
 
 class Riesz:
-    """Ridge representers on the exposures and covariates of all rows. It never sees the outcome.
+    """Ridge representers on the exposures and covariates of all rows.
 
     All targets share one basis, and so one factorisation: each column's features, and the first orders of
     all pair products if there is room. A pair adds the products of its own two exposures.
+
+    The outcome only tells where to balance more finely: on the ramps of each curve and surface that `bends`.
     """
 
-    def __init__(self, data: Intervention, weights: Floats) -> None:
+    def __init__(
+        self, data: Intervention, weights: Floats, bends: Mapping[Shape, float] | None = None
+    ) -> None:
         self.data = data
         self.weights = weights * weights.sum() / (weights @ weights)
-        features = Features(data.x, SHARED_TERMS // 2)
+        errors = _ramp_errors(bends or {})
+        features = Features(data.x, SHARED_TERMS // 2, ramped=[column for column, _ in errors])
         additive, products = Basis.additive(features), Basis.products(features)
         fits = np.cumsum(np.bincount(products.order, minlength=CURVES)) <= SHARED_TERMS - len(additive)
         self.shared = additive + products[fits[products.order] & (products.order <= 1)]
-        order = self.shared.order
-        variance = np.where(
-            self.shared.right > 0, OTHER_PAIR_VARIANCE * PAIR_DECAY**order, COLUMN_VARIANCE[order]
-        )
-        gram = self.shared.moments(data.x, np.zeros(len(data)), self.weights)[0]
-        self.factor = cholesky(gram, variance)
+        for column, partner in errors:
+            if partner >= 0:
+                self.shared += Basis.ramps(features, column, partner)
+        self.factor = _factor(self.shared, data.x, self.weights, errors)
 
         self.change = np.zeros((3, len(additive), len(additive)))
         for rows, sides in additive.changes(data):
@@ -53,6 +62,10 @@ class Riesz:
         products, key = products[between], self._key(first, second)[between]
         ranked = np.lexsort((products.order, key))
         self.products, self.product_key = products[ranked], key[ranked]
+
+    @classmethod
+    def of(cls, study: Study) -> "Riesz":
+        return cls(study.data, study.design.weights, curvature(study))
 
     def solve(self, targets: Sequence[Target]) -> tuple[Basis, Floats, Floats]:
         """A basis, each target's coefficients in it, and the mean of each representer's own contrast."""
@@ -107,3 +120,24 @@ class Riesz:
 
     def _whiten(self, vectors: Floats, trans: str = "N") -> Floats:
         return solve_triangular(self.factor, vectors, trans=trans, lower=True, check_finite=False)
+
+
+def _ramp_errors(bends: Mapping[Shape, float]) -> dict[Shape, float]:
+    """The error variance of a column's ramps, alone (partner -1) or times a partner's first curve."""
+    errors = {key: CURVE_ERROR * bend for key, bend in bends.items() if key[1] < 0}
+    for pair in [key for key in bends if key[1] >= 0][:BENT_SURFACES]:
+        errors[pair] = errors[pair[::-1]] = SURFACE_ERROR * bends[pair]
+    return {key: min(error, 1) for key, error in errors.items()}
+
+
+def _factor(basis: Basis, x: Floats, weights: Floats, errors: Mapping[Shape, float]) -> Floats:
+    """Of the penalised Gram matrix. Neighbouring ramps err alike, as they do on either side of a kink."""
+    order, (column, partner) = basis.order, basis.columns
+    variance = np.where(partner >= 0, OTHER_PAIR_VARIANCE * PAIR_DECAY**order, COLUMN_VARIANCE[order])
+    gram = basis.moments(x, np.zeros(len(x)), weights)[0]
+    for key, error in errors.items():
+        ramps = np.flatnonzero((order == CURVES) & (column == key[0]) & (partner == key[1]))
+        likeness = np.exp(-np.abs(ramps[:, None] - ramps) / len(ramps))
+        gram[np.ix_(ramps, ramps)] += np.linalg.inv(np.diag(variance[ramps]) + error * likeness)
+        variance[ramps] = np.inf
+    return cholesky(gram, variance)
