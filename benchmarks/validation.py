@@ -15,7 +15,8 @@ from tqdm import tqdm
 
 from .replicate import OPTIONS, Cell, replicate
 from .validation_page import write_page
-from .worlds import NULL_WORLDS, STUDIES, WORLDS
+from .validation_tables import LARGE
+from .worlds import NULL_WORLDS, ROUGH_WORLDS, STUDIES, WORLDS
 
 RUNS = Path(__file__).parent / "runs"
 SLOW = ("classifier", "density", "adaptive", "repeats")
@@ -26,6 +27,7 @@ CELLS = [
     *(Cell(study, 500, 300) for study in STUDIES),
     *(Cell("niehs", 500, 100 if option in SLOW else 200, option) for option in list(OPTIONS)[3:]),
     *(Cell(world, 500, 400, f"{k}-folds") for world, folds in NULL_WORLDS.items() for k in folds),
+    *(Cell(world, LARGE, 200) for world in ROUGH_WORLDS),
 ]
 
 

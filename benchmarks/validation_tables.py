@@ -6,10 +6,11 @@ import pandas as pd
 from interxshift_py.shifts import spelled
 
 from .replicate import OPTIONS
-from .worlds import LATE, NULL_WORLDS, STUDIES, WORLDS
+from .worlds import LATE, NULL_WORLDS, ROUGH_WORLDS, STUDIES, WORLDS
 
 KINDS = ["positive", "negative", "synergy", "antagonism"]
 SIZES = (500, 2000)
+LARGE = 10_000
 MAIN = "term in ['single', 'interaction']"
 NAMED = f"kind == 'specified' and {MAIN}"
 TOP = f"rank == 1 and {MAIN}"
@@ -34,9 +35,9 @@ class Study:
     def cell(self, case, n, option="default"):
         return [t[(t.case == case) & (t.n == n) & (t.option == option)] for t in (self.runs, self.rows)]
 
-    def worlds(self):
-        for case in WORLDS:
-            for n in SIZES:
+    def worlds(self, cases=WORLDS, sizes=SIZES):
+        for case in cases:
+            for n in sizes:
                 yield {"World": f"{case}{' (late)' * (case in LATE)}", "n": f"{n:,}"}, *self.cell(case, n)
 
 
@@ -82,23 +83,31 @@ def worlds(study):
     ]
 
 
-def coverage(study):
-    def row(runs, rows):
-        top = rows.query(TOP)
-        return {
-            "Named": mean(rows.query(NAMED), "covers"),
-            **{kind.title(): mean(top[top.kind == kind], "covers") for kind in KINDS},
-            "Sets": mean(rows.query(f"rank == 0 and kind != 'specified' and {MAIN}"), "covers"),
-            "All at once": mean(runs, "all_cover"),
-        }
+def coverages(runs, rows):
+    top = rows.query(TOP)
+    return {
+        "Named": mean(rows.query(NAMED), "covers"),
+        **{kind.title(): mean(top[top.kind == kind], "covers") for kind in KINDS},
+        "Sets": mean(rows.query(f"rank == 0 and kind != 'specified' and {MAIN}"), "covers"),
+        "All at once": mean(runs, "all_cover"),
+    }
 
-    cells = list(study.worlds())
-    table = [
-        label | row(runs, rows) | {"Worst named": lowest_coverage(rows.query(NAMED), "target")}
+
+def coverage_rows(cells):
+    return [
+        label | coverages(runs, rows) | {"Worst named": lowest_coverage(rows.query(NAMED), "target")}
         for label, runs, rows in cells
     ]
+
+
+def coverage(study):
+    cells = list(study.worlds())
     together = (pd.concat(tables) for tables in list(zip(*cells, strict=True))[1:])
-    return [*table, {"World": "**All**"} | row(*together)]
+    return [*coverage_rows(cells), {"World": "**All**"} | coverages(*together)]
+
+
+def large(study):
+    return coverage_rows(study.worlds(ROUGH_WORLDS, [LARGE]))
 
 
 def false_findings(study):
@@ -238,4 +247,4 @@ def designs(study):
     return table
 
 
-TABLES = [worlds, coverage, false_findings, width, paper, paper_pair, niehs, options, designs]
+TABLES = [worlds, coverage, large, false_findings, width, paper, paper_pair, niehs, options, designs]
