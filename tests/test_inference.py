@@ -11,7 +11,7 @@ from interxshift_py.inference import Stretch, interval
 from interxshift_py.options import Options
 from interxshift_py.selection import Replay
 from interxshift_py.targeting import one_step
-from tests.studies import fit, table
+from tests.studies import fit, pooled, table
 
 
 @pytest.mark.parametrize("world", ["paper", "curved", "binary"])
@@ -102,3 +102,23 @@ def test_a_duplicate_exposure_is_blamed_on_the_other_column():
         fit(data.assign(c=1000 * data.a), shift=ix.Scale(0.8), targets=["a"]).summary().sections["Cautions"]
     )
     assert any(line.startswith("The estimate for a rests") and "all but fix" in line for line in cautions)
+
+
+def test_skew_widens_a_standard_error_more_than_heavy_tails_do():
+    """The rows with leverage saw no large error. The two samples have the same squared residuals."""
+    h, large = np.r_[np.full(50, 3.0), np.ones(950)], np.arange(1000) >= 990
+    calm = 0.3 * (-1.0) ** np.arange(1000)
+    skewed, symmetric = (
+        np.linalg.norm(one_step(np.zeros(1000), h, y, np.zeros(1000), np.ones(1000), binary=False)[1])
+        for y in (np.where(large, 10, calm), np.where(large, 10 * np.sign(calm), calm))
+    )
+    assert skewed > 1.08 * symmetric
+
+
+def test_the_weighted_fluctuation_claims_no_more_precision_than_the_standard_one():
+    drawn = ix.datasets.niehs_key(500)
+    standard, weighted = (
+        fit(drawn.data, "Y", drawn.exposures, ["Z"], shift=1, targets=[("X1", "X7")], fluctuation=way)
+        for way in ("standard", "weighted")
+    )
+    assert pooled(weighted, "X1", "X7").se >= pooled(standard, "X1", "X7").se
