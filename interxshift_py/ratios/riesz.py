@@ -26,6 +26,8 @@ PAIR_DECAY = 0.02
 # Where the outcome bends, its slope between two quantiles may be wrong by this multiple of the curvature.
 CURVE_ERROR = 0.3
 SURFACE_ERROR = 3
+# Only the most bent are balanced so, which bounds the size of the basis.
+BENT_CURVES = 20
 BENT_SURFACES = 5
 
 
@@ -124,8 +126,9 @@ class Riesz:
 
 def _ramp_errors(bends: Mapping[Shape, float]) -> dict[Shape, float]:
     """The error variance of a column's ramps, alone (partner -1) or times a partner's first curve."""
-    errors = {key: CURVE_ERROR * bend for key, bend in bends.items() if key[1] < 0}
-    for pair in [key for key in bends if key[1] >= 0][:BENT_SURFACES]:
+    curves, surfaces = [key for key in bends if key[1] < 0], [key for key in bends if key[1] >= 0]
+    errors = {curve: CURVE_ERROR * bends[curve] for curve in curves[:BENT_CURVES]}
+    for pair in surfaces[:BENT_SURFACES]:
         errors[pair] = errors[pair[::-1]] = SURFACE_ERROR * bends[pair]
     return {key: min(error, 1) for key, error in errors.items()}
 
