@@ -5,10 +5,11 @@ dependent, and a pooled estimate varies more than its standard error says.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from .arrays import Floats, Ints
 from .effects import Effects
@@ -23,6 +24,8 @@ SHRINK = 2.5
 CLEAR = 4
 # Only this many of the nearest candidates take part.
 RIVALS = 60
+# In a larger crowd of ties, the folds can agree by luck only at about this many of the top ranks.
+LUCKY_RANKS = 5
 # A set's stretch rests on at least this many replayed selections.
 EVENTS = 400
 
@@ -42,6 +45,35 @@ class Contest:
         """The scores that each fold chooses on: those of the other folds."""
         others = (self.errors.sum(axis=1, keepdims=True) - self.errors) / (self.errors.shape[1] - 1)
         return others + self.centre.astype(others.dtype)
+
+    @property
+    def crowded(self) -> bool:
+        """Whether more candidates may be tied than take part."""
+        return np.count_nonzero(self.centre == 0) == RIVALS
+
+    def luckiest_of(self, crowd: int) -> "Contest":
+        """The same contest between those with the largest errors in a `crowd`, since the rest seldom win."""
+        whole, se = self.errors.mean(axis=(0, 1)), np.sqrt(np.diag(self.covariance), dtype=np.float32)
+        lucky = -se * ndtri(ndtr(-whole / se) * len(se) / crowd)
+        return replace(self, errors=self.errors + (lucky - whole))
+
+    def pooled_error(self) -> Floats:
+        """For each draw, the standardised error of what the folds put at the candidate's own rank."""
+        training, own, covariance = self.training, self.own, self.covariance
+        chosen = training.argmax(axis=-1) if own == 0 else np.argsort(-training, axis=-1)[..., own]
+        error = np.take_along_axis(self.errors, chosen[..., None], axis=-1).mean(axis=1).sum(axis=0)[:, 0]
+        # The plain variance: the folds of one repeat hold different rows, while those of two repeats overlap.
+        shares = (chosen[..., None] == np.arange(len(covariance))).mean(axis=1)
+        total = shares.sum(axis=0)
+        variance = total @ np.diag(covariance) + ((total @ covariance) * total).sum(axis=-1)
+        variance -= ((shares @ covariance) * shares).sum(axis=(0, -1))
+        return error / np.sqrt(variance)
+
+    def reach(self, pivot: Floats) -> Floats:
+        """Above and below, against an unselected error of the same draws: a clear winner's is exactly one."""
+        tails = np.r_[TAILS, 1 - TAILS]
+        unselected = self.errors[..., self.own].mean(axis=(0, 1))
+        return np.maximum(np.quantile(pivot, tails) / np.quantile(unselected, tails), 1).reshape(2, -1)
 
 
 class Replay:
@@ -63,15 +95,11 @@ class Replay:
         contest = self._contest(rank)
         if len(contest.centre) == 1:
             return PLAIN
-        training, own, covariance = contest.training, contest.own, contest.covariance
-        chosen = training.argmax(axis=-1) if own == 0 else np.argsort(-training, axis=-1)[..., own]
-        error = np.take_along_axis(contest.errors, chosen[..., None], axis=-1).mean(axis=1).sum(axis=0)[:, 0]
-        # The plain variance: the folds of one repeat hold different rows, while those of two repeats overlap.
-        shares = (chosen[..., None] == np.arange(len(covariance))).mean(axis=1)
-        total = shares.sum(axis=0)
-        variance = total @ np.diag(covariance) + ((total @ covariance) * total).sum(axis=-1)
-        variance -= ((shares @ covariance) * shares).sum(axis=(0, -1))
-        return self._stretch(error / np.sqrt(variance), contest)
+        above, below = contest.reach(contest.pooled_error())
+        if contest.crowded and contest.own < LUCKY_RANKS:
+            # A larger crowd has luckier winners, but the folds agree on them less. Either can reach further.
+            above = np.maximum(above, contest.reach(contest.luckiest_of(len(self.targets)).pooled_error())[0])
+        return self._stretch(above, below)
 
     def by_set(self, target: Target, count: int) -> Stretch:
         """For the estimate that pools the `count` folds which chose `target`."""
@@ -92,7 +120,10 @@ class Replay:
             return PLAIN
         distance = np.abs(total[happened] - count)
         near = distance <= np.sort(distance)[:EVENTS][-1]
-        return self._stretch((error[happened] / np.sqrt(variance[happened]))[near], contest)
+        above, below = contest.reach((error[happened] / np.sqrt(variance[happened]))[near])
+        if contest.crowded:  # a set that many folds chose is the luckiest of m, about sqrt(2 log m) out
+            above = above * np.sqrt(np.log(len(self.targets)) / np.log(RIVALS))
+        return self._stretch(above, below)
 
     def _contest(self, anchor: int) -> Contest:
         correlation = self.sketch @ self.sketch[anchor]
@@ -113,16 +144,7 @@ class Replay:
         errors = noise @ np.linalg.cholesky(covariance).T.astype(np.float32)
         return Contest(own, anchor - own, (side * gap * gap_se)[rivals], covariance, errors)
 
-    def _stretch(self, pivot: Floats, contest: Contest) -> Stretch:
-        """Measured against an unselected error of the same draws, so that a clear winner's is exactly one."""
-        tails = np.r_[TAILS, 1 - TAILS]
-        unselected = contest.errors[..., contest.own].mean(axis=(0, 1))
-        above, below = np.maximum(np.quantile(pivot, tails) / np.quantile(unselected, tails), 1).reshape(
-            2, -1
-        )
-        if np.count_nonzero(contest.centre == 0) == RIVALS:
-            # More are tied than took part, and the luckiest of m lies about sqrt(2 log m) out.
-            above = above * np.sqrt(np.log(len(self.targets)) / np.log(RIVALS))
+    def _stretch(self, above: Floats, below: Floats) -> Stretch:
         return Stretch(above, below) if self.sign > 0 else Stretch(below, above)
 
 

@@ -46,6 +46,16 @@ def test_the_replay_repairs_pooling_under_ties(n_folds, candidates):
     assert np.mean(np.less(plain, 0.05)) > 0.08 > np.mean(np.less(allowed, 0.05))
 
 
+@pytest.mark.parametrize("n_folds", [5, 10])
+def test_the_margin_among_thousands_of_ties_is_what_a_full_simulation_gives(n_folds):
+    rng, pooled_errors = np.random.default_rng(0), []
+    for _ in range(3000):
+        folds = rng.normal(0, np.sqrt(n_folds), (n_folds, 2000))
+        pooled_errors.append(folds[range(n_folds), (folds.sum(axis=0) - folds).argmax(axis=1)].mean())
+    margin = -interval(0, 1, 10**6, 0.95, replay(np.zeros(2000), n_folds).by_rank(0))["ci_low"]
+    assert margin == pytest.approx(np.quantile(pooled_errors, 0.975), rel=0.12)
+
+
 @pytest.mark.parametrize("repeats", [1, 3])
 def test_a_clear_winner_costs_nothing_and_a_lucky_one_does(repeats):
     clear, lucky = (replay([lead, *np.linspace(1, -1, 14)], repeats=repeats) for lead in (12, 2.5))
