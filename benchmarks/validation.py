@@ -27,6 +27,8 @@ CELLS = [
     *(Cell(study, 500, 300) for study in STUDIES),
     *(Cell("niehs", 500, 100 if option in SLOW else 200, option) for option in list(OPTIONS)[3:]),
     *(Cell(world, 500, 400, f"{k}-folds") for world, folds in NULL_WORLDS.items() for k in folds),
+    Cell("wide", 500, 400),
+    Cell("wide", 2000, 200),
     *(Cell(world, LARGE, 200) for world in ROUGH_WORLDS),
 ]
 

@@ -25,13 +25,14 @@ class Case:
     sample: Callable = World.sample
 
 
-def mixture(correlation, skewed=True):
-    """Six exposures that share a source and depend on age and sex: log-normal, or normal."""
+def mixture(correlation, skewed=True, names=EXPOSURES):
+    """Exposures that share a source and depend on age and sex: log-normal, or normal."""
 
     def draw(rng, n):
         age, sex = rng.normal(size=n), rng.integers(0, 2, n)
-        z = correlated_normals(rng, n, correlation + (1 - correlation) * np.eye(6)) + 0.3 * age + 0.2 * sex
-        exposures = dict(zip(EXPOSURES, np.exp(0.5 * z) if skewed else z, strict=True))
+        shared = correlation + (1 - correlation) * np.eye(len(names))
+        z = correlated_normals(rng, n, shared) + 0.3 * age + 0.2 * sex
+        exposures = dict(zip(names, np.exp(0.5 * z) if skewed else z, strict=True))
         return pd.DataFrame(exposures | {"age": age, "sex": sex})
 
     return draw
@@ -215,7 +216,13 @@ WORLDS |= LATE
 # The worlds that a smooth model of pairs fits worst. Their bias would show in a large study.
 ROUGH_WORLDS = ["threshold", "heaped", "receptor", *LATE]
 # The worlds with no interaction, and the other numbers of folds that each is run with.
-NULL_WORLDS = {"flat": (3, 10), "curved": (3, 10), "rare": ()}
+NULL_WORLDS = {"flat": (3, 10), "curved": (3, 10), "rare": (), "wide": ()}
+MANY = [f"A{i}" for i in range(1, 26)]
+WIDE = Case(
+    "Curved effects among 25 exposures, and no interaction",
+    replace(world(mixture(0.3, names=MANY), curved), exposures=MANY),
+    0.3,
+)
 
 
 def informative_sample(world, n, seed):
@@ -264,4 +271,4 @@ STUDIES = {
     ),
     "clusters-ignored": Case("The same, ignoring the design", SATURATING, 0.3, sample=clustered_sample),
 }
-CASES = WORLDS | STUDIES
+CASES = WORLDS | STUDIES | {"wide": WIDE}
