@@ -21,14 +21,12 @@ from .worlds import NULL_WORLDS, ROUGH_WORLDS, STUDIES, WORLDS
 RUNS = Path(__file__).parent / "runs"
 SLOW = ("classifier", "density", "adaptive", "repeats")
 CELLS = [
-    *(Cell(world, 500, 400) for world in WORLDS),
+    *(Cell(world, 500, 400) for world in WORLDS | NULL_WORLDS),
     *(Cell("paper", n, 200) for n in (1000, 300, 600, 3000)),
-    *(Cell(world, 2000, 200) for world in WORLDS),
+    *(Cell(world, 2000, 200) for world in WORLDS | NULL_WORLDS),
     *(Cell(study, 500, 300) for study in STUDIES),
     *(Cell("niehs", 500, 100 if option in SLOW else 200, option) for option in list(OPTIONS)[3:]),
     *(Cell(world, 500, 400, f"{k}-folds") for world, folds in NULL_WORLDS.items() for k in folds),
-    Cell("wide", 500, 400),
-    Cell("wide", 2000, 200),
     *(Cell(world, LARGE, 200) for world in ROUGH_WORLDS),
 ]
 

@@ -68,7 +68,8 @@ def _inflation(leverage: Floats, residual: Floats, predicted: Floats, binary: bo
         used = np.atleast_2d(leverage).any(axis=0)
         second, third = ((used * residual**power).sum() / max(used.sum(), 1) for power in (2, 3))
         noise = np.full_like(residual, second)
-        wobble = 2 * noise**2 + third**2 / max(second, 1e-300)  # the variance of a squared residual
+        # The variance of a squared residual: that of normal noise, and what skew alone must add.
+        wobble = 2 * noise**2 + third**2 / max(second, 1e-300)
     squares = leverage**2
     seen = np.maximum(squares @ residual**2, 1e-300)
     return np.sqrt(1 + np.clip(squares @ noise - seen, 0, np.sqrt(squares**2 @ wobble)) / seen)

@@ -32,26 +32,26 @@ def replay(estimates, n_folds=5, repeats=1):
     return Replay(effects, dict(zip(targets, estimates, strict=True)), 1, n_folds, options)
 
 
+def pooled_under_ties(rng, n_folds, candidates):
+    """Independent candidates with no effect, and perfect nuisance models: rank 1 pooled, and all estimates."""
+    folds = rng.normal(0, np.sqrt(n_folds), (n_folds, candidates))
+    return folds[range(n_folds), (folds.sum(axis=0) - folds).argmax(axis=1)].mean(), folds.mean(axis=0)
+
+
 @pytest.mark.parametrize(("n_folds", "candidates"), [(3, 15), (10, 15), (5, 300)])
 def test_the_replay_repairs_pooling_under_ties(n_folds, candidates):
-    """Independent candidates with no effect, and perfect nuisance models."""
     rng, plain, allowed = np.random.default_rng(0), [], []
     for _ in range(200):
-        folds = rng.normal(0, np.sqrt(n_folds), (n_folds, candidates))
-        pooled = folds[range(n_folds), (folds.sum(axis=0) - folds).argmax(axis=1)].mean()
-        plain.append(interval(pooled, 1, 10**6, 0.95)["p_value"])
-        allowed.append(
-            interval(pooled, 1, 10**6, 0.95, replay(folds.mean(axis=0), n_folds).by_rank(0))["p_value"]
-        )
+        top, estimates = pooled_under_ties(rng, n_folds, candidates)
+        plain.append(interval(top, 1, 10**6, 0.95)["p_value"])
+        allowed.append(interval(top, 1, 10**6, 0.95, replay(estimates, n_folds).by_rank(0))["p_value"])
     assert np.mean(np.less(plain, 0.05)) > 0.08 > np.mean(np.less(allowed, 0.05))
 
 
 @pytest.mark.parametrize("n_folds", [5, 10])
 def test_the_margin_among_thousands_of_ties_is_what_a_full_simulation_gives(n_folds):
-    rng, pooled_errors = np.random.default_rng(0), []
-    for _ in range(3000):
-        folds = rng.normal(0, np.sqrt(n_folds), (n_folds, 2000))
-        pooled_errors.append(folds[range(n_folds), (folds.sum(axis=0) - folds).argmax(axis=1)].mean())
+    rng = np.random.default_rng(0)
+    pooled_errors = [pooled_under_ties(rng, n_folds, 2000)[0] for _ in range(3000)]
     margin = -interval(0, 1, 10**6, 0.95, replay(np.zeros(2000), n_folds).by_rank(0))["ci_low"]
     assert margin == pytest.approx(np.quantile(pooled_errors, 0.975), rel=0.12)
 
